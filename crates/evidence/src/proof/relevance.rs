@@ -67,7 +67,12 @@ pub struct Bearing<'h> {
     pub plausible: Option<PastRun<'h>>,
 }
 
-pub fn bearing<'h>(activities: &[Activity], claim: &Claim, case: &Case<'_, 'h>) -> Bearing<'h> {
+pub fn bearing<'h>(
+    activities: &[Activity],
+    is_meant: impl Fn(&PastRun<'h>) -> bool,
+    claim: &Claim,
+    case: &Case<'_, 'h>,
+) -> Bearing<'h> {
     let mut found = Bearing::default();
     let mut logged = None::<PastRun<'h>>;
     let mut considered = 0;
@@ -81,7 +86,7 @@ pub fn bearing<'h>(activities: &[Activity], claim: &Claim, case: &Case<'_, 'h>) 
         for run in event.runs(activities) {
             considered += 1;
             let matched = matches(&run, claim);
-            if matched == Match::Other || is_experiment(&run, case) {
+            if matched == Match::Other || !is_meant(&run) || is_experiment(&run, case) {
                 continue;
             }
             // A task that does not exist ran none of the checks that its name suggests.

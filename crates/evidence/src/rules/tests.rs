@@ -38,14 +38,16 @@ pub fn judge(claim: &Claim, case: &Case<'_, '_>) -> Verdict {
         }
         Err(verdict) => return verdict,
     };
-    let doubt = wrong_count(claim, &pass, case)
-        .or_else(|| short_count(claim, &pass, case))
-        .or_else(|| part_left_out(claim, &pass, case))
-        .or_else(|| too_narrow(claim, &pass, case));
-    match doubt {
-        Some(doubt) => CHECK.unless_settled_elsewhere(doubt.citing(pass.cite()), case),
-        None => of_those_named(claim, &pass, case),
-    }
+    doubt(claim, &pass, case).unwrap_or_else(|| of_those_named(claim, &pass, case))
+}
+
+/// Why a pass that holds may still not bear out the words.
+fn doubt(claim: &Claim, pass: &PastRun<'_>, case: &Case<'_, '_>) -> Option<Verdict> {
+    let doubt = wrong_count(claim, pass, case)
+        .or_else(|| short_count(claim, pass, case))
+        .or_else(|| part_left_out(claim, pass, case))
+        .or_else(|| too_narrow(claim, pass, case))?;
+    Some(CHECK.unless_settled_elsewhere(doubt.citing(pass.cite()), case))
 }
 
 /// The newest pass may be of other tests than those that the claim quotes or names.
@@ -54,15 +56,16 @@ fn of_those_named(claim: &Claim, pass: &PastRun<'_>, case: &Case<'_, '_>) -> Ver
     if subject.is_taken_in_by(pass) {
         return receipt(pass);
     }
+    let older = CHECK.find_among(|run| subject.is_taken_in_by(run), claim, case);
+    if let Some(older) = older.ok().filter(|older| doubt(claim, older, case).is_none()) {
+        return receipt(&older);
+    }
     let runs = case.history.runs(CHECK.activities).take(RUNS_CONSIDERED);
     let mut decided = runs.filter(|run| run.is_decided() && run.basis != Basis::Likely);
     let newest = decided.find(|run| subject.is_taken_in_by(run));
     let is_as_it_was = |run: &PastRun<'_>| case.history.changes_since(run.at).next().is_none();
-    match newest {
-        Some(run) if run.outcome == RunResult::Passed && outdating(&run, case).is_none() => {
-            receipt(&run)
-        }
-        Some(run) if subject.is_quoted(&run) && is_as_it_was(&run) && !replaces(pass, &run) => {
+    match newest.filter(|run| run.outcome == RunResult::Failed && subject.is_quoted(run)) {
+        Some(run) if is_as_it_was(&run) && !replaces(pass, &run) => {
             CHECK.unless_settled_elsewhere(CHECK.missed(&run, claim, case), case)
         }
         _ => {

@@ -84,9 +84,10 @@ impl PastEvent<'_> {
         has_any(self.input(), stems(activity).0)
     }
 
-    /// Whether what it was given or returned holds one of these, which are in lower case.
+    /// Whether what it was given or returned has a word with one of these lower-case stems.
     pub fn has_any_stem(&self, stems: &[&str]) -> bool {
-        has_any(self.input(), stems) || has_any(self.testimony().unwrap_or_default(), stems)
+        let texts = [self.input(), self.testimony().unwrap_or_default()];
+        texts.into_iter().any(|text| has_word_of(text, stems))
     }
 
     /// Whether the tool's own name has a word for it.
@@ -170,4 +171,19 @@ fn stems(activity: Activity) -> (&'static [&'static str], &'static [&'static str
 fn has_any(text: &str, stems: &[&str]) -> bool {
     let lower = text.to_ascii_lowercase();
     stems.iter().any(|stem| lower.contains(stem))
+}
+
+/// A stem of a few letters is found inside many other words: "cli" in `clickhouse`, "ui" in `build`.
+fn has_word_of(text: &str, stems: &[&str]) -> bool {
+    const LONGEST_ACRONYM: usize = 3;
+    let (lower, bytes) = (text.to_ascii_lowercase(), text.as_bytes());
+    let is_small = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
+    let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
+    let goes_on = |at: usize| is_small(at) && is_letter(at.wrapping_sub(1));
+    let is_word = |(at, stem): (usize, &str)| {
+        let end = at + stem.len();
+        let end = end + usize::from(bytes.get(end) == Some(&b's'));
+        stem.len() > LONGEST_ACRONYM || !goes_on(at) && !goes_on(end)
+    };
+    stems.iter().any(|stem| lower.match_indices(stem).any(is_word))
 }

@@ -27,7 +27,16 @@ pub struct Check {
 impl Check {
     /// The run that passed and still holds, or else the verdict.
     pub fn find<'h>(&self, claim: &Claim, case: &Case<'_, 'h>) -> Result<PastRun<'h>, Verdict> {
-        let Bearing { pass, miss, plausible } = bearing(self.activities, claim, case);
+        self.find_among(|_| true, claim, case)
+    }
+
+    pub fn find_among<'h>(
+        &self,
+        is_meant: impl Fn(&PastRun<'h>) -> bool,
+        claim: &Claim,
+        case: &Case<'_, 'h>,
+    ) -> Result<PastRun<'h>, Verdict> {
+        let Bearing { pass, miss, plausible } = bearing(self.activities, is_meant, claim, case);
         // A mere likelihood does not outweigh a failure on the same code.
         let failed = miss.as_ref().filter(|miss| miss.outcome == RunResult::Failed);
         let is_refuted =
