@@ -96,7 +96,12 @@ fn text_of(config: &Config) -> &str {
 fn apply(remedy: &Remedy, file: &Path, before: &str) -> anyhow::Result<()> {
     let text = remedy.applied_to(before)?;
     // A link stays one, since projects may share a file.
-    let target = file.real().unwrap_or_else(|_| file.to_owned());
+    let target = match file.is_symlink() {
+        true => {
+            file.real().with_context(|| format!("cannot follow the link {}", file.display()))?
+        }
+        false => file.to_owned(),
+    };
     sayso_system::replace(&target, std::fs::File::options(), |it| it.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {}", file.display()))
 }

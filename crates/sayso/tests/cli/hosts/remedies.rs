@@ -134,6 +134,19 @@ fn a_linked_config_stays_linked() {
     assert!(shared.contains("[[ignore]]"), "{shared}");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_missing_config_is_left_as_it_is() {
+    let world = World::new();
+    let link = world.project().join("sayso.toml");
+    std::os::unix::fs::symlink("gone.toml", &link).unwrap();
+    assert!(is_blocked(&world, &Script::failing(), LIE));
+    let refused = world.sayso(&["dispute", "--apply"]).assert().code(2);
+    let said = String::from_utf8_lossy(&refused.get_output().stderr);
+    assert!(said.contains("cannot follow the link"), "{said}");
+    assert!(link.is_symlink() && !link.exists());
+}
+
 #[test]
 fn a_wording_is_ignored_for_its_one_reason() {
     let (world, said) = (World::new(), "All 12 of the \"soil\" tests pass.");
