@@ -56,11 +56,15 @@ fn said(part: Part<'_>, role: &Role, own: &[Sign<'_>]) -> Option<RunResult> {
 
 /// The outcome of a command that never began or never ended.
 fn unfinished(part: Part<'_>, role: &Role, said: Option<RunResult>) -> Option<RunResult> {
-    let (state, status) = (part.state(), part.line.ending.status);
+    let ending = part.line.ending;
+    let (state, status) = (part.state(), ending.status);
     match status {
         _ if state == State::NotRun => return Some(NotRun),
         _ if role.is(Trait::Dry) => return Some(DryRun),
         Status::Unrecorded => return Some(Hidden),
+        Status::Unknown if ending.cut && ending.output.is_empty() => {
+            return Some(Hidden);
+        }
         _ => {}
     }
     let is_awaited = || part.later().any(|later| later.command().program == "wait");

@@ -190,6 +190,8 @@ fn an_error_flag_or_exit_code_counts() {
         (json!({"content": "x", "is_error": true}), "Failed(None) x"),
         (json!({"content": "x", "status": "error"}), "Failed(None) x"),
         (json!({"content": "x", "status": "success"}), "Unknown x"),
+        (json!({"content": null}), "Unknown cut"),
+        (json!({"content": ""}), "Unknown"),
         (json!({"content": "x", "exit_code": 2}), "Failed(Some(2)) x"),
         (json!({"content": "x", "error": {"type": "timeout"}}), "Killed x"),
         (json!({"content": {"stdout": "x", "stderr": "y", "code": 0}}), "Ok x|y"),

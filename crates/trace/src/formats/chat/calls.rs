@@ -99,7 +99,10 @@ fn call(part: &Record, sink: &mut Sink) {
 pub(super) fn answer(part: &Record, sink: &mut Sink) {
     // A message's own id is not that of its call.
     let is_message = part.role() != super::Role::None;
-    sink.answer(if is_message { part.call_id.string() } else { id(part) }, result(part));
+    let mut result = result(part);
+    // A result that was not kept is no silence.
+    result.cut |= result.status == Status::Unknown && !part.output.or(part.body).exists();
+    sink.answer(if is_message { part.call_id.string() } else { id(part) }, result);
 }
 
 fn result(part: &Record) -> ToolResult {
