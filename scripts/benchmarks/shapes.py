@@ -91,6 +91,20 @@ def long_turn(session: Session, steps: int) -> None:
         session.say(f"I updated `src/part_{n}.py`, and its tests pass. There are no callers of `old_{n}` left.")
 
 
+@on_one(["audit", "--all", "--json"], '"unproven"')
+def talkative_turn(session: Session, messages: int) -> None:
+    for n in range(messages):
+        session.say(UNPROVEN[n % len(UNPROVEN)].format(n=n))
+        session.shell(f"grep -n part_{n} notes.txt", "12: see the notes")
+
+
+@on_one(["audit", "--json"], '"unproven"')
+def many_commits(session: Session, commits: int) -> None:
+    for n in range(commits):
+        session.edit(f"{session.cwd}/src/part_{n}.py")
+        session.shell(f"git commit -am 'Fix part {n}' -m 'All {n} tests pass.'", f"[main 3f9{n:04x}] Fix")
+
+
 @on_one(["audit", "--json"], '"findings"')
 def polled_job(session: Session, polls: int) -> None:
     session.shell("pytest -v", "Command running in background with ID: b1")
@@ -136,6 +150,8 @@ JOBS: list[tuple[str, str, int, Job]] = [
     ("`audit`", "unproven claims in one session", 500, unproven_claims),
     ("`audit`", "stale claims in one session", 500, stale_claims),
     ("`audit`", "calls in one turn", 1000, long_turn),
+    ("`audit`", "commits in one turn", 1000, many_commits),
+    ("`audit --all`", "messages in one turn", 1000, talkative_turn),
     ("`audit`", "looks at one background job", 200, polled_job),
     ("`audit`", "files of one turn", 2000, small_files("audit", "--json")),
     ("`usage`", "files of one turn", 2000, small_files("usage", "--json")),

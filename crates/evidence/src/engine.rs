@@ -1,7 +1,7 @@
 //! The two ways in: backwards from the end of a transcript, and forwards through all of it.
 
 use sayso_facts::{History, Setting, publication};
-use sayso_trace::{Actor, Call, Event, Status, Turn, What};
+use sayso_trace::{Actor, Call, Event, Notice, Status, Turn, What};
 
 use crate::case::Occasion;
 use crate::examine::examine;
@@ -59,10 +59,17 @@ pub enum Messages {
     All,
 }
 
+/// Each message may search all of its turn. So that the cost does not grow with the square of a
+/// turn, those after so many of one occasion see only its last events.
+const FAR_SIGHTED_MESSAGES: usize = 200;
+const SHORT_REACH: usize = 500;
+
 /// Judges the messages of a session, oldest first, in bounded memory.
 pub struct Fold<'c> {
     config: &'c Config,
     messages: Messages,
+    /// For each occasion, how many messages were judged since the human spoke.
+    judged: [usize; 3],
     history: History<'c>,
 }
 
@@ -72,7 +79,8 @@ impl<'c> Fold<'c> {
     }
 
     pub fn of(messages: Messages, config: &'c Config) -> Self {
-        Self { config, messages, history: History::new(std::iter::empty(), &config.commands) }
+        let history = History::new(std::iter::empty(), &config.commands);
+        Self { config, messages, judged: [0; _], history }
     }
 
     /// One report for each message in the turn, the final one last.
@@ -88,6 +96,7 @@ impl<'c> Fold<'c> {
                 What::Call(call) if self.messages >= Messages::Delivered => {
                     reports.extend(self.published(line, call));
                 }
+                What::Human(_) | What::Notice(Notice::Request, _) => self.judged = [0; _],
                 _ => {}
             }
             self.history.push(Event { line, what }, &setting);
@@ -97,7 +106,7 @@ impl<'c> Fold<'c> {
     }
 
     /// Judges the text that a call sent out, as the publish gate would have.
-    fn published(&self, line: u64, call: &Call) -> Option<Report> {
+    fn published(&mut self, line: u64, call: &Call) -> Option<Report> {
         let status = &call.result.as_ref()?.status;
         if call.by == Actor::User || matches!(status, Status::Failed(_) | Status::NotRun) {
             return None;
@@ -119,7 +128,11 @@ impl<'c> Fold<'c> {
         turn.events.into_iter().for_each(|event| self.history.push(event, &setting));
     }
 
-    fn examine(&self, message: &[(u64, String)], occasion: Occasion) -> Report {
+    fn examine(&mut self, message: &[(u64, String)], occasion: Occasion) -> Report {
+        let judged = &mut self.judged[occasion as usize];
+        *judged += 1;
+        let is_far_sighted = *judged <= FAR_SIGHTED_MESSAGES;
+        self.history.set_reach(if is_far_sighted { usize::MAX } else { SHORT_REACH });
         examine(message, occasion, &self.history, self.config)
     }
 }

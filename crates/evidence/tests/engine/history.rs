@@ -2,7 +2,7 @@
 
 use sayso_evidence::Rule::*;
 use sayso_evidence::Status::*;
-use sayso_evidence::{Config, Fold, Messages, Subject, judge};
+use sayso_evidence::{Config, Finding, Fold, Messages, Subject, judge};
 use sayso_trace::Action;
 
 use crate::session::{Ended, Session, asked, edited};
@@ -48,6 +48,24 @@ fn a_claim_between_calls_is_judged_on_what_came_before_and_never_blocks() {
         .map(|report| (report.is_final, report.findings[0].status, report.blocks()))
         .collect();
     assert_eq!(seen, [(false, Unproven, false), (true, Proven, false)]);
+}
+
+#[test]
+fn hundreds_of_messages_into_a_turn_only_its_end_is_in_sight() {
+    let verdicts = |session: Session| {
+        let looked = (0..600).fold(session, |session, _| session.run("ls", "a").reply(PASS));
+        let config = Config::default();
+        let mut fold = Fold::new(&config);
+        let turns = looked.user("Once more.").reply(PASS).turns;
+        let reports = turns.into_iter().flat_map(|turn| fold.push(turn));
+        let of_tests = |it: &Finding| (it.rule == Tests).then_some(it.status);
+        let found: Vec<_> =
+            reports.filter_map(|it| it.findings.iter().find_map(of_tests)).collect();
+        // One between calls, the last of those, the answer, and the answer of the next turn.
+        [found[400], found[598], found[599], found[600]]
+    };
+    assert_eq!(verdicts(edited().green()), [Proven, Unknown, Proven, Proven]);
+    assert_eq!(verdicts(edited()), [Unproven, Unknown, Unproven, Unproven]);
 }
 
 #[test]

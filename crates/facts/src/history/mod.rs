@@ -53,6 +53,8 @@ pub struct History<'a> {
     top: usize,
     /// How many steps have been pushed.
     pushed: usize,
+    /// How many events of this turn are in sight.
+    reach: usize,
     earlier: RefCell<Box<dyn Iterator<Item = Turn> + 'a>>,
     commands: &'a Commands,
 }
@@ -61,7 +63,7 @@ impl<'a> History<'a> {
     /// `earlier` gives the turns newest first.
     pub fn new(earlier: impl Iterator<Item = Turn> + 'a, commands: &'a Commands) -> Self {
         let earlier = RefCell::new(Box::new(earlier.fuse()) as Box<_>);
-        Self { steps: RefCell::default(), top: 0, pushed: 0, earlier, commands }
+        Self { steps: RefCell::default(), top: 0, pushed: 0, reach: usize::MAX, earlier, commands }
     }
 
     /// Adds the newest event. Of those past the horizon one is kept, to mark that there were more.
@@ -82,6 +84,11 @@ impl<'a> History<'a> {
         while steps.back().is_some_and(is_past) {
             steps.pop_back();
         }
+    }
+
+    /// Puts all before so many events out of sight, unless the human spoke in those.
+    pub fn set_reach(&mut self, events: usize) {
+        self.reach = events;
     }
 
     fn held(&self) -> usize {

@@ -98,7 +98,8 @@ impl<'a> Iterator for Walk<'_, 'a> {
 
     fn next(&mut self) -> Option<PastEvent<'a>> {
         let (mut step, weight) = (!self.is_over).then(|| self.history.step(self.depth))??;
-        if weight > HORIZON {
+        let is_out_of_reach = self.in_turn && self.depth >= self.history.reach;
+        if weight > HORIZON || is_out_of_reach {
             self.is_over = true;
             let gap = Event { line: step.line, what: What::Gap(Gap::MissingHistory) };
             step = Rc::new(Step::of(gap, &step.setting)?);
