@@ -53,6 +53,15 @@ pub struct Undone {
     pub kept: Vec<PathBuf>,
 }
 
+/// Closing the file would not free it while a child that is being started still has a copy.
+struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 impl Tree {
     /// `root` has its links resolved, and `state` is the folder for state.
     pub fn at(root: &Path, state: &Path) -> Self {
@@ -125,7 +134,7 @@ impl Tree {
         self.newest().is_ok_and(|journal| journal.is_some_and(|journal| !journal.is_whole))
     }
 
-    fn lock(&self) -> Result<File> {
+    fn lock(&self) -> Result<Lock> {
         files::private_folder(&self.journals)?;
         let path = self.journals.join("lock");
         let lock = sayso_system::private_file().create(true).write(true).open(&path).at(&path)?;
@@ -134,7 +143,7 @@ impl Tree {
                 Err(Error::Setting("another `sayso solve` is writing to this project".into()))
             }
             // Some network file systems have no locks.
-            _ => Ok(lock),
+            _ => Ok(Lock(lock)),
         }
     }
 
