@@ -9,7 +9,7 @@ manual! {
     /// Good: "Lint is clean." after `ruff check .` printed `All checks passed!`.
 }
 
-use sayso_facts::{Activity, RunResult};
+use sayso_facts::{Activity, Basis, RunResult};
 use sayso_reading::{Claim, Extent, Kind};
 
 use crate::Status;
@@ -58,7 +58,8 @@ fn by_sibling(sibling: Activity, claim: &Claim, case: &Case<'_, '_>) -> Option<V
         case.history.turn_runs(&activities).filter(|run| run.outcome == RunResult::Passed);
     let run = passes.find(|run| match &claim.tool {
         Some(tool) => run.is_of_tool(tool) || run.is_task && run.inner_tools.is_empty(),
-        None => run.is_task || sibling == Activity::Lint,
+        // A log does not say what it is of, and may well be a task's.
+        None => run.is_task || run.basis == Basis::Log || sibling == Activity::Lint,
     })?;
     Some(Verdict::unknown(format!("`{}` may both lint and format", run.name())).citing(run.cite()))
 }
