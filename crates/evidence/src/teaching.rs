@@ -20,6 +20,11 @@ const TEACHABLE: [(Rule, Activity, &[&str]); 5] = [
 ];
 /// Words in the name of a command that may run any check.
 const ANY_CHECK: [&str; 7] = ["check", "verify", "validate", "gate", "preflight", "ci", "qa"];
+/// With one of these a command only handles something that is named for a check.
+const HANDLING: [&str; 13] = [
+    "delete", "describe", "get", "inspect", "kill", "list", "log", "logs", "prune", "remove", "rm",
+    "status", "stop",
+];
 
 /// A command that succeeded, and that sayso takes for no check.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -85,7 +90,9 @@ pub fn untaught(rule: Rule, event: PastEvent<'_>) -> Vec<Untaught> {
         let words = first_words(&run)?;
         let is_umbrella = known.iter().any(|it| it.repeats(&run));
         let is_telling = run.activity == Activity::Script && run.event.hints_at(activity);
-        let looks_the_part = is_umbrella || is_telling || is_named_for(&words, activity, stems);
+        let is_likely = is_umbrella || is_telling || is_named_for(&words, activity, stems);
+        let only_handles = words.split(' ').any(|word| HANDLING.contains(&word));
+        let looks_the_part = is_likely && !only_handles;
         Some(Untaught { words, looks_the_part })
     });
     described.collect()

@@ -208,6 +208,7 @@ fn audit_lists_what_looks_like_a_check_with_a_line_that_proves_the_claim() {
         ("npx prosylint a.md", "", "Lint is clean.", Some(r#"lint = ["prosylint"]"#)),
         ("npm run check", "ok", "All checks pass.", None),
         ("./start.sh", "listening", tests, None),
+        ("./pods -n dev delete shop-build", "deleted", "The build passes.", None),
         ("python3 fetch_latest.py", "ok", tests, None),
         ("python3 -c 'import check'", "tests pass", tests, None),
         ("bash /tmp/verify.sh", "ok", tests, None),
