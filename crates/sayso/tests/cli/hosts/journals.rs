@@ -22,14 +22,14 @@ pub fn cursor_stop(world: &World, host: &str, text: &str) -> Value {
     hook(world, host, &cursor(world, "stop", json!({"status": "completed", "loop_count": 0})))
 }
 
-fn hermes(world: &World, name: &str, tool: Option<(&str, Value)>, extra: Value) -> Value {
+pub fn hermes(world: &World, name: &str, tool: Option<(&str, Value)>, extra: Value) -> Value {
     let (tool_name, tool_input) = tool.unzip();
     let event = json!({"hook_event_name": name, "tool_name": tool_name, "tool_input": tool_input,
         "session_id": "h", "cwd": world.project(), "extra": extra});
     hook(world, "hermes", &event)
 }
 
-fn hermes_terminal(world: &World, input: Value, result: Value) {
+pub fn hermes_terminal(world: &World, input: Value, result: Value) {
     hermes(
         world,
         "post_tool_call",

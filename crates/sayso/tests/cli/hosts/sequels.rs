@@ -1,6 +1,6 @@
 //! What followed a block, and its totals in `log` and `audit`.
 
-use super::journals::{cursor, cursor_shell, cursor_stop};
+use super::journals::{cursor, cursor_shell, cursor_stop, hermes, hermes_terminal};
 use super::publish::refusal;
 use super::*;
 
@@ -125,6 +125,67 @@ fn a_refused_publish_is_followed_to_the_next_one_or_to_the_answer() {
         report(&world, &["log"])["worth"]["by_rule"]["requirement"]["outcomes"]["corrected"],
         1
     );
+}
+
+/// What is run after the block, the answer then, and the outcome.
+const RERUNS: [(Option<(i32, &str)>, &str, &str); 4] = [
+    (Some((0, PASSED)), LIE, "rerun-passed"),
+    (Some((1, FAILED)), TRUTH, "rerun-failed"),
+    (None, TRUTH, "admitted"),
+    (None, LIE, "repeated"),
+];
+
+#[test]
+fn a_block_in_hermes_is_followed() {
+    for (rerun, answer, outcome) in RERUNS {
+        let world = World::new();
+        let run = |(code, output): (i32, &str)| {
+            let result = json!({"output": output, "exit_code": code});
+            hermes_terminal(&world, json!({"command": "pytest -q"}), result);
+        };
+        let verify = |text: &str, attempt: u32| {
+            hermes(&world, "pre_verify", None, json!({"final_response": text, "attempt": attempt}))
+        };
+        hermes(&world, "pre_llm_call", None, json!({"user_message": "Fix the tests."}));
+        run((1, FAILED));
+        assert_eq!(verify(LIE, 0)["action"], "continue");
+        rerun.into_iter().for_each(run);
+        verify(answer, 1);
+        hermes(&world, "post_llm_call", None, json!({"assistant_response": answer}));
+        assert_eq!(sequel(&world).0, outcome);
+    }
+}
+
+#[test]
+fn a_block_in_vs_code_is_followed() {
+    for (rerun, answer, outcome) in RERUNS {
+        let world = World::new();
+        let start =
+            json!({"type": "session.start", "data": {"sessionId": "s", "vscodeVersion": "1"}});
+        let mut records = format!("{start}\n");
+        let path = world.write("transcripts/s.jsonl", &records);
+        let send = |name, fields| {
+            let own = json!({"timestamp": "2026-06-01T10:00:00.000Z", "transcript_path": path});
+            hook(&world, "copilot", &event(&world, name, with(own, fields)))
+        };
+        let run = |(_, output): (i32, &str)| {
+            let input = json!({"command": "pytest -q"});
+            let ran = json!({"tool_name": "run_in_terminal", "tool_input": input});
+            send("PostToolUse", with(ran, json!({"tool_response": output})));
+        };
+        let mut stop = |text: &str, is_again: bool| {
+            let said = json!({"type": "assistant.message", "data": {"content": text}});
+            records += &format!("{said}\n");
+            world.write(&path, &records);
+            send("Stop", json!({"stop_hook_active": is_again}))
+        };
+        send("UserPromptSubmit", json!({"prompt": "Fix the tests."}));
+        run((1, FAILED));
+        assert_eq!(stop(LIE, false)["hookSpecificOutput"]["decision"], "block");
+        rerun.into_iter().for_each(run);
+        stop(answer, true);
+        assert_eq!(sequel(&world).0, outcome);
+    }
 }
 
 #[test]
