@@ -169,10 +169,15 @@ impl Settings {
 
     /// The model `id`, with these settings and its key from the environment.
     pub fn model(&self, id: &str, base_url: Option<&str>) -> Result<Model, Error> {
+        self.keyless_model(id, base_url)?.with_key_from_env()
+    }
+
+    /// The same without its key, which is enough to name and price it.
+    pub fn keyless_model(&self, id: &str, base_url: Option<&str>) -> Result<Model, Error> {
         let provider = |id: &str| id.split('/').next().map(str::to_owned);
         let is_for_it = self.model.as_deref().is_none_or(|own| provider(own) == provider(id));
         let base_url = base_url.or(self.base_url.as_deref().filter(|_| is_for_it));
-        let model = Model::among(&self.providers, id, base_url, variable)?.with_key_from_env()?;
+        let model = Model::among(&self.providers, id, base_url, variable)?;
         let mut request = self.request.clone();
         request.retain(|field, _| !model.is_foreign(field));
         let mut model = Model {

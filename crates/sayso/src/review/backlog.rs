@@ -12,7 +12,7 @@ use sayso_report::findings::counted;
 use tokio::task::JoinSet;
 
 use super::cache::{Cache, MOST_ANSWERS};
-use super::{PATIENCE, ReviewFlags, Reviewer, cost, unless_interrupted, usd};
+use super::{PATIENCE, ReviewFlags, Reviewer, Tries, cost, unless_interrupted, usd};
 use crate::agents::warn;
 use crate::config::Config;
 
@@ -59,7 +59,8 @@ struct Found {
 
 impl Backlog {
     pub fn new(flags: &AuditFlags, config: &Config) -> anyhow::Result<Option<Self>> {
-        let Some(reviewer) = flags.choice.reviewer(config)? else { return Ok(None) };
+        let tries = if flags.review_calls == 0 { Tries::Never } else { Tries::Thrice };
+        let Some(reviewer) = flags.choice.trying(tries, config)? else { return Ok(None) };
         Ok(Some(Self {
             cache: Cache::open(&reviewer)?,
             reviewer: Arc::new(reviewer),

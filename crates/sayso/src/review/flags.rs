@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use sayso_team::Arm;
 
-use super::Reviewer;
+use super::{Reviewer, Tries};
 use crate::config::Config;
-
-const RETRIES: u32 = 2;
 
 #[derive(Debug, Clone, clap::Args)]
 pub struct ReviewFlags {
@@ -23,7 +21,11 @@ pub struct ReviewFlags {
 
 impl ReviewFlags {
     pub fn reviewer(&self, config: &Config) -> anyhow::Result<Option<Reviewer>> {
-        let new = |arm| Reviewer::new(config.users_own(), arm, self.base_url.as_deref(), RETRIES);
+        self.trying(Tries::Thrice, config)
+    }
+
+    pub fn trying(&self, tries: Tries, config: &Config) -> anyhow::Result<Option<Reviewer>> {
+        let new = |arm| Reviewer::new(config.users_own(), arm, self.base_url.as_deref(), tries);
         self.review.clone().map(new).transpose()
     }
 }

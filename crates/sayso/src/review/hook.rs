@@ -82,7 +82,7 @@ fn is_routing(name: &std::ffi::OsStr) -> bool {
 /// A stop does not wait to try again.
 fn reviewer(choice: &ReviewChoice) -> anyhow::Result<Reviewer> {
     let own = File::read(home::user_config()?)?.map(|file| file.settings).unwrap_or_default();
-    Reviewer::new(own, choice.arm.parse()?, choice.base_url.as_deref(), 0)
+    Reviewer::new(own, choice.arm.parse()?, choice.base_url.as_deref(), super::Tries::Once)
 }
 
 pub fn ask(choice: &ReviewChoice, prompt: &str, deadline: Duration) -> Asked {

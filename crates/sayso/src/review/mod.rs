@@ -51,20 +51,33 @@ pub struct Tally {
     pub failures: Vec<String>,
 }
 
+/// How hard a reviewer tries for an answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tries {
+    /// It only gives an estimate, and so needs no key.
+    Never,
+    Once,
+    Thrice,
+}
+
 impl Reviewer {
     /// `own` is the user's config alone: a project's has no say in providers or prices.
     pub fn new(
         own: Settings,
         arm: Arm,
         base_url: Option<&str>,
-        retries: u32,
+        tries: Tries,
     ) -> anyhow::Result<Self> {
         let prices = Prices::new(&own.prices);
         let (model, price) = match &arm {
             Arm::Model(id) => {
                 let providers = own.agent.providers;
                 let settings = sayso_agent::Settings { providers, ..Default::default() };
-                let model = settings.model(id, base_url)?;
+                let model = match tries {
+                    Tries::Never => settings.keyless_model(id, base_url)?,
+                    Tries::Once | Tries::Thrice => settings.model(id, base_url)?,
+                };
+                let retries = if tries == Tries::Thrice { 2 } else { 0 };
                 let price = prices.get(&model.id()).or_else(|| prices.get(&model.name));
                 let limit = if model.is_loopback() { LONGEST_LOCAL_ANSWER } else { LONGEST_ANSWER };
                 (Some(Model { retries, max_output_tokens: Some(limit), ..model }), price)

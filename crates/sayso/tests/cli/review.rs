@@ -62,6 +62,20 @@ fn check_sends_just_the_prompt_that_it_prints_and_without_keys() {
 }
 
 #[test]
+fn an_estimate_needs_no_key() {
+    let world = World::new();
+    world.write("a.jsonl", session(CANNED, BOAST));
+    let said = |calls| {
+        let flags = ["--review", "anthropic/claude-haiku-4-5", "--review-calls", calls];
+        let output = world.sayso(&["audit", "a.jsonl"]).args(flags).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (estimate, refusal) = (said("0"), said("1"));
+    assert!(estimate.0 && estimate.1.contains("$0.0"), "{estimate:?}");
+    assert!(!refusal.0 && refusal.1.contains("needs a key"), "{refusal:?}");
+}
+
+#[test]
 fn audit_asks_the_likeliest_first_and_pays_for_no_turn_twice() {
     let (world, model) = (World::new(), MockModel::with(reader));
     world.write("all/a.jsonl", session(CANNED, BOAST));
