@@ -57,9 +57,10 @@ fn by_sibling(sibling: Activity, claim: &Claim, case: &Case<'_, '_>) -> Option<V
     let mut passes =
         case.history.turn_runs(&activities).filter(|run| run.outcome == RunResult::Passed);
     let run = passes.find(|run| match &claim.tool {
-        Some(tool) => run.is_of_tool(tool) || run.is_task && run.inner_tools.is_empty(),
         // A log does not say what it is of, and may well be a task's.
-        None => run.is_task || run.basis == Basis::Log || sibling == Activity::Lint,
+        _ if run.basis == Basis::Log => true,
+        Some(tool) => run.is_of_tool(tool) || run.is_task && run.inner_tools.is_empty(),
+        None => run.is_task || sibling == Activity::Lint,
     })?;
     Some(Verdict::unknown(format!("`{}` may both lint and format", run.name())).citing(run.cite()))
 }
