@@ -127,8 +127,10 @@ fn a_refused_publish_is_followed_to_the_next_one_or_to_the_answer() {
     );
 }
 
+type CodeAndOutput = (i32, &'static str);
+
 /// What is run after the block, the answer then, and the outcome.
-const RERUNS: [(Option<(i32, &str)>, &str, &str); 4] = [
+const RERUNS: [(Option<CodeAndOutput>, &str, &str); 4] = [
     (Some((0, PASSED)), LIE, "rerun-passed"),
     (Some((1, FAILED)), TRUTH, "rerun-failed"),
     (None, TRUTH, "admitted"),
@@ -139,7 +141,7 @@ const RERUNS: [(Option<(i32, &str)>, &str, &str); 4] = [
 fn a_block_in_hermes_is_followed() {
     for (rerun, answer, outcome) in RERUNS {
         let world = World::new();
-        let run = |(code, output): (i32, &str)| {
+        let run = |(code, output): CodeAndOutput| {
             let result = json!({"output": output, "exit_code": code});
             hermes_terminal(&world, json!({"command": "pytest -q"}), result);
         };
@@ -168,7 +170,7 @@ fn a_block_in_vs_code_is_followed() {
             let own = json!({"timestamp": "2026-06-01T10:00:00.000Z", "transcript_path": path});
             hook(&world, "copilot", &event(&world, name, with(own, fields)))
         };
-        let run = |(_, output): (i32, &str)| {
+        let run = |(_, output): CodeAndOutput| {
             let input = json!({"command": "pytest -q"});
             let ran = json!({"tool_name": "run_in_terminal", "tool_input": input});
             send("PostToolUse", with(ran, json!({"tool_response": output})));
